@@ -8,6 +8,7 @@ from scorecard.gates.result import GateResult
 from scorecard.metrics.metric import Metric
 from scorecard.selection.outcome import Outcome, select
 from scorecard.selection.switching import chosen
+from scorecard.study.study import Study
 
 Gaps = dict[str, list[Metric]]  # for each such candidate, the metrics that lack values
 
@@ -22,8 +23,17 @@ def deciding_gaps(outcome: Outcome) -> Gaps:
         return {}
     skipping = {each.name: replace(each, missing="skip") for own in gaps.values() for each in own}
     rules = replace(outcome.rules, metrics={**outcome.rules.metrics, **skipping})
-    first = chosen(select(replace(outcome.study, rules=rules, as_of=outcome.as_of)))
-    return {name: gaps[name] for name in first if name in gaps}
+    study = replace(outcome.study, rules=rules, as_of=outcome.as_of)
+    first = (name for name in chosen(select(study)) if name in gaps)
+    return {name: gaps[name] for name in first if name in chosen(select(_on_its_cases(study, name, gaps[name])))}
+
+
+def _on_its_cases(study: Study, candidate: str, metrics: list[Metric]) -> Study:
+    """The cases that it has no value for may be the hard ones, so nobody has a value for them."""
+    cases, is_own = study.trials["case"], study.trials["candidate"] == candidate
+    columns = study.values.filter(items=list({each.written.column for each in metrics}))
+    shared = {name: own.where(cases.isin(cases[is_own & own.notna()].unique())) for name, own in columns.items()}
+    return replace(study, values=study.values.assign(**{str(name): own for name, own in shared.items()}))
 
 
 def _with_gaps(outcome: Outcome, result: GateResult) -> Metric | None:
@@ -40,7 +50,7 @@ def who_would_win(outcome: Outcome, gaps: Gaps) -> str:
     lacking = [
         f"no {each.label} in {count(outcome.measurements.missing[each.name][name], 'trial')}" for each in metrics
     ]
-    return f"{name} is out only because it has {series(lacking, most=2)}. On the other trials, it would be chosen."
+    return f"{name} is out only because it has {series(lacking, most=2)}. On the cases with values, it would be chosen."
 
 
 def to_settle(gaps: Gaps) -> str:

@@ -32,6 +32,7 @@ from scorecard.importing.guessing.layouts.pairs import (
     described_pairs,
     guess_pairs,
     pair_source,
+    unread_figures,
     with_its_verdict,
 )
 from scorecard.importing.guessing.layouts.predictions import check_no_predictions
@@ -63,7 +64,7 @@ def guessed_sources(
     for table, pairs in compared.items():
         if pairs:
             sources.append(pair_source(table, with_its_verdict(table, pairs, list(success))))
-            notes.append(described_pairs(table, pairs))
+            notes += [described_pairs(table, pairs), *unread_figures(table, pairs)]
             continue
         group = as_guessed(table)
         titles = {title.casefold() for title in group.header}
@@ -75,7 +76,7 @@ def guessed_sources(
             check_no_predictions(table, choices)
             check_models_are_read(group, choices)
         check_one_run_each(group, choices)
-        check_sheets_or_columns(group, others)
+        check_sheets_or_columns(group, choices, others)
         excluded = cases_not_run(group, choices)
         sources += [each | ({"exclude": excluded} if excluded else {}) for each in table_sources(group, choices)]
         notes += [described(group, choices), *choices.doubts, *passed_over(group, choices)]

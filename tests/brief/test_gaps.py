@@ -6,8 +6,8 @@ from tests import studies
 METRICS = {"score": {"better": "higher"}, "ms": {"better": "lower", "max": 1000}}
 
 
-def brief(scores, ms=100, **changes):
-    trials = studies.table(maple={"score": scores, "ms": ms}, larch={"score": [0.6] * 40, "ms": 100})
+def brief(scores, ms=100, rival=(0.6,) * 40, **changes):
+    trials = studies.table(maple={"score": scores, "ms": ms}, larch={"score": list(rival), "ms": 100})
     return studies.brief(studies.outcome(studies.plan(metrics=METRICS, weights={"score": 1}, **changes), trials))
 
 
@@ -28,3 +28,8 @@ def test_a_lead_within_the_switching_margin_would_change_nothing():
     scores = [None] * 4 + [0.65] * 36
     assert brief(scores, incumbent="larch", switching_margin=0.1).finding.headline == "Keep larch."
     assert brief(scores, incumbent="larch", switching_margin=0.01).finding.headline == "Provisional: Keep larch."
+
+
+def test_nor_is_it_where_the_empty_cells_are_the_hard_cases():
+    found = brief([None] * 10 + [0.8] * 30, rival=[0.1] * 10 + [0.9] * 30)  # 0.7 in all, and 0.9 on those 30
+    assert (found.finding.headline, found.choice.gaps) == ("Choose larch.", {})

@@ -5,8 +5,11 @@ import json
 import pytest
 import yaml
 
-from scorecard import ScorecardError
+from scorecard import ScorecardError, evaluate
 from scorecard.importing.survey import survey
+from scorecard.loading import load_study
+from scorecard.readers.files import File, FileTree
+from tests import studies
 from tests.importing.test_roles import first, plan_of, winners
 from tests.results import Read, refused, workbook
 
@@ -250,6 +253,11 @@ def test_failed_assertions_settle_nothing_beside_a_rate_limit_or_an_unexplained_
     assert codes_of_questions(read) == ["error_column"]
 
 
+def test_one_failed_assertion_does_not_hide_the_errors_of_the_provider():
+    read = table(error=[""] * 5 + ["", "AssertionError"] + ["HTTP 503"] * 2 + [""] * 3)
+    assert plan_of(read)["trials"][0]["columns"]["error"] == "error"
+
+
 @pytest.mark.parametrize("fine", ["ok", "completed", ""])
 def test_a_status_that_is_fine_but_for_timeouts_is_the_error(fine):
     read = table(status=[fine] * 5 + ["timeout"] * 3 + [fine] * 4, latency_ms=TIMES)
@@ -267,13 +275,33 @@ BY_CLASS = {"billing": {"accuracy": 0.5, "n": 10}, "refunds": {"accuracy": 0.7, 
 
 @pytest.mark.parametrize("parts", [BY_CLASS, [{"class": name, **each} for name, each in BY_CLASS.items()]])
 @pytest.mark.parametrize("above", [None, "metrics"])
-def test_a_run_is_judged_by_its_own_figure_and_not_by_the_mean_of_its_classes(parts, above):
+@pytest.mark.parametrize("title", ["per_class", "categories", "per_task", "Teilmengen"])
+def test_a_run_is_judged_by_its_own_figure_and_not_by_the_mean_of_its_classes(parts, above, title):
     def run(accuracy):
-        figures = {"accuracy": accuracy, "per_class": parts}
+        figures = {"accuracy": accuracy, title: parts}
         return json.dumps({above: figures} if above else figures)
 
     result = Read({"maple.json": run(0.9), "larch.json": run(0.8)}).evaluated()
     assert result.metrics["task_success"].to_dict() == {"maple": 0.9, "larch": 0.8}
+
+
+def test_a_plan_may_name_the_figure_of_one_class():
+    plan = studies.plan(metrics={"per_class.billing.accuracy": {"better": "higher"}})
+    plan["weights"] = {"per_class.billing.accuracy": 1}
+    plan["trials"] = [{"path": "maple.json", "candidate": "maple", "summary": {}}]
+    files = FileTree({"maple.json": json.dumps({"accuracy": 0.9, "per_class": BY_CLASS}).encode()})
+    result = evaluate(load_study(File("plan.yaml", yaml.safe_dump(plan).encode()), files))
+    assert result.metrics["per_class.billing.accuracy"].to_dict() == {"maple": 0.5}
+
+
+def test_trials_with_a_total_of_their_own_are_no_breakdown():
+    results = [{"id": f"q{at}", "score": score, "total": 1} for at, score in enumerate((1, 1, 1, 0))]
+    assert Read({"elm.json": {"score": 0.75, "results": results}}).trials == {"elm": 4}
+
+
+def test_models_beside_the_best_score_are_no_breakdown():
+    models = [{"model": "elm", "accuracy": 0.9, "n": 10}, {"model": "oak", "accuracy": 0.8, "n": 10}]
+    assert winners(Read({"t.json": {"accuracy": 0.9, "breakdown": models}})) == ["elm"]
 
 
 def test_trials_that_are_grouped_by_category_are_still_read():
@@ -285,11 +313,32 @@ def test_trials_that_are_grouped_by_category_are_still_read():
     assert result.metrics["task_success"].to_dict() == {"maple": 0.75, "larch": 0.25}
 
 
-def test_sheets_with_the_same_rows_are_the_candidates_where_no_column_is_called_so():
-    def sheet(result):
-        return [["Contract", "Clause", "Result"], *([a, b, result] for a in ("North", "South") for b in "pqrs")]
+def in_two_languages(title, case="Question"):
+    def sheet(passes):
+        rows = ([name, f"q{at}", at < passes + (name == "Maple")] for name in ("Maple", "Larch") for at in range(4))
+        return [[title, case, "Correct"], *rows]
 
-    assert winners(Read({"t.xlsx": workbook(Elm=sheet("Pass"), Oak=sheet("Fail"))})) == ["Elm"]
+    return {"t.xlsx": workbook(English=sheet(3), German=sheet(1))}
+
+
+@pytest.mark.parametrize("titles", [("Supplier", "Question"), ("Name", "Question"), ("Contract", "Clause")])
+def test_sheets_with_the_same_rows_could_be_the_candidates_as_well_as_a_column(titles):
+    assert f'"English" and "German", or the names in the column "{titles[0]}"' in refused(in_two_languages(*titles))
+
+
+@pytest.mark.parametrize("title", ["model", "Vendor"])
+def test_a_plain_title_settles_that(title):
+    metrics = Read(in_two_languages(title), sheets=["English", "German"]).evaluated().metrics
+    assert metrics["task_success"].to_dict() == {"Maple": 0.75, "Larch": 0.5}
+
+
+def test_and_so_does_a_column_with_the_name_of_each_sheet():
+    def sheet(name, result):
+        rows = ([a, b, result, name] for a in ("North", "South") for b in "pqrs")
+        return [["Contract", "Clause", "Result", "model"], *rows]
+
+    book = workbook(Elm=sheet("Elm", "Pass"), Oak=sheet("Oak", "Fail"))
+    assert winners(Read({"t.xlsx": book}, sheets=["Elm", "Oak"])) == ["Elm"]
 
 
 def test_where_the_sheets_or_the_columns_could_be_the_candidates_the_refusal_says_so():

@@ -10,7 +10,7 @@ from scorecard.sharing.anonymize import anonymize
 from tests import studies
 from tests.dashboard.conftest import dashboard, home, on_this_machine  # noqa: F401
 from tests.dashboard.test_new_study import built_plan, drop
-from tests.results import Read
+from tests.results import Read, refused
 
 SAMPLE = studies.ROOT / "tests/samples/side-by-side"
 SHEET = (SAMPLE / "votes.csv").read_text(encoding="utf-8")
@@ -62,3 +62,47 @@ def test_other_sheets_with_a_preference_are_not_read_so(sheet):
 def test_the_names_must_be_two(names):
     source = {"path": "trials.csv", "pairs": {"a": "a", "b": "b", "verdict": "v", "names": names}}
     assert "two different candidates" in studies.one_fault(studies.plan(trials=[source]))
+
+
+def voted(titles, *votes, names=("Maple", "Larch")):
+    rows = "".join(f"p{at},x{at},y{at},{vote}\n" for at, vote in enumerate(votes))
+    return {"t.csv": f"Prompt,{names[0]},{names[1]},{titles}\n{rows}".encode()}
+
+
+@pytest.mark.parametrize("titles", ["Ann vote,Bob vote", "Preferred (rater 1),Rater 2", "Preferred,Second opinion"])
+def test_one_of_several_raters_does_not_decide_unasked(titles):
+    files = voted(titles, "Maple,Larch", "Maple,Larch", "Maple,Larch", "Larch,Larch")
+    assert "could each say who won" in refused(files)
+    assert rates(Read(files, titles.split(",")[0]).evaluated()) == {"Larch": 0.25, "Maple": 0.75}
+
+
+@pytest.mark.parametrize("title", ["Least preferred", "Not chosen", "Worse (not preferred)", "loser", "not_preferred"])
+def test_the_loser_is_not_taken_for_the_winner(title):
+    assert "who lost" in refused(voted(title, "Maple", "Maple", "Larch"))
+    named = f"question,model_a,model_b,{title}\n" + "".join(f"q{at},elm,oak,elm\n" for at in range(5))
+    assert "who lost" in refused({"t.csv": named})
+
+
+def test_beside_the_loser_the_winner_is_read():
+    files = voted("Loser,Best", "Larch,Maple", "Larch,Maple", "Larch,Maple", "Maple,Larch")
+    assert rates(Read(files).evaluated()) == {"Larch": 0.25, "Maple": 0.75}
+
+
+@pytest.mark.parametrize(
+    ("names", "are_candidates"),
+    [
+        (("Reply A", "Reply B"), False),
+        (("Summary 1", "Summary 2"), False),
+        (("SummaryA", "SummaryB"), False),
+        (("Left text", "Right text"), False),
+        (("Vendor A", "Vendor B"), True),
+        (("Llama 2", "Llama 3"), True),
+    ],
+)
+def test_a_position_is_no_candidate(names, are_candidates):
+    assert bool(guess_pairs(survey(voted("Preferred", *names, names=names)).groups[0])) is are_candidates
+
+
+def test_figures_that_are_not_read_are_named():
+    files = voted("Preferred,Maple cost,Larch cost", "Maple,0.1,0.2", "Larch,0.3,0.4", "Maple,0.2,0.2")
+    assert 'not "Maple cost" or "Larch cost"' in Read(files).report

@@ -8,7 +8,7 @@ import streamlit as st
 from scorecard.base.wording import quoted
 from scorecard.dashboard import show
 from scorecard.dashboard.editor.form import Form
-from scorecard.importing.guessing.layouts.pairs import PairChoices, pair_source, unread_cells
+from scorecard.importing.guessing.layouts.pairs import PairChoices, pair_source, unread_cells, unread_figures
 from scorecard.importing.survey import TableGroup
 from scorecard.plan.models.pairs import Verdict
 from scorecard.plan.models.validation import Written
@@ -55,6 +55,8 @@ def sources_of(form: Form, group: TableGroup, first: PairChoices, path: Callable
     if len(set(choices.named.values())) < len(choices.named):
         form.hold("Choose a different column for each.")
         return None
+    for note in unread_figures(group, choices):
+        show.note(note)
     cells = form.material.remembered(f"verdicts {path('')}", choices.named, lambda: unread_cells(group, choices))
     for cell in cells[:_MOST_CELLS_TO_ASK_ABOUT]:  # a question below takes care of any that are left
         title = f"{choices.verdict} says {quoted(cell)} in some rows. What does that mean?"

@@ -30,6 +30,7 @@ class ColumnChoices:
     left_out: dict[str, list[str]] = field(default_factory=dict)  # by column: the cells whose rows are no trials
     meanings: dict[str, dict[str, float | str]] = field(default_factory=dict)  # by column: what its stray words are
     success_options: list[str] = field(default_factory=list)  # where several could be
+    rival: str | None = None  # a column that could name the candidates as well as the sheets do
     doubts: list[str] = field(default_factory=list)
 
     @property

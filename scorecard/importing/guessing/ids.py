@@ -1,6 +1,5 @@
 """The guess at which columns say what trial a row is."""
 
-import re
 from collections.abc import Collection, Sequence
 from functools import cache
 
@@ -21,9 +20,6 @@ from scorecard.readers.table import title_key
 from scorecard.readers.tables.tidy_table import are_metrics
 
 _MOST_CANDIDATES_TO_GUESS = 200
-_OF_A_MAKER = re.compile(
-    r"(?i)bot|tool|vendor|assistant|engine|service|approach|method|variant|version|option|pipeline|\b(ai|ki|ia)\b"
-)
 _MOST_SETTINGS = 50
 _SOME_ROWS = 20_000
 _MOST_TO_TRY = 8  # each against every other column
@@ -48,7 +44,7 @@ def named_candidate(group: TableGroup) -> list[str]:
 
 def guess_ids(group: TableGroup, all_groups: Sequence[TableGroup], choices: ColumnChoices) -> None:
     cells = group.cells
-    who, choices.case = _candidate_and_case(group, all_groups)
+    who, choices.case = _candidate_and_case(group, all_groups, choices)
     is_a_list = who == [FILE_NAME] and cells[group.header[0]].is_unique
     for title in (*who, *choices.case, *(group.header[:1] if is_a_list else ())):
         _check_no_metrics(group, title)
@@ -85,7 +81,9 @@ def guess_ids(group: TableGroup, all_groups: Sequence[TableGroup], choices: Colu
         choices.input = next(iter(inputs), None)
 
 
-def _candidate_and_case(group: TableGroup, all_groups: Sequence[TableGroup]) -> tuple[list[str], list[str]]:
+def _candidate_and_case(
+    group: TableGroup, all_groups: Sequence[TableGroup], choices: ColumnChoices
+) -> tuple[list[str], list[str]]:
     model = named_candidate(group) or names_of_runs(group)
     who = model or [FILE_NAME]
     case = _case(group, who[0])
@@ -96,8 +94,9 @@ def _candidate_and_case(group: TableGroup, all_groups: Sequence[TableGroup]) -> 
         pair = [both[0]], [both[1]]
     if pair:
         is_named = group.is_of_one_model or (len(group.tables) > 1 and any(map(is_a_model, group.names.values())))
-        is_named = is_named or _is_repeated_on_sheets(group, all_groups, [*pair[0], *pair[1]])
-        if is_named and not are_models(group.cells[pair[0][0]].unique()):
+        is_in_doubt = not is_named and _is_repeated_on_sheets(group, all_groups, [*pair[0], *pair[1]])
+        if (is_named or is_in_doubt) and not are_models(group.cells[pair[0][0]].unique()):
+            choices.rival = pair[0][0] if is_in_doubt else None
             # Each file or sheet is a model's, so both say what the case is, as a contract and a clause do.
             return who, [title for title in group.header if title in (*pair[0], *pair[1])]
         return pair
@@ -112,7 +111,7 @@ def _is_repeated_on_sheets(group: TableGroup, all_groups: Sequence[TableGroup], 
     """Each sheet has the same rows, and neither title is one for a thing that answers."""
     sheets = [each for each in all_groups if each.sheet and each.header == group.header]
     rows = {frozenset(each.cells[ids].itertuples(index=False, name=None)) for each in sheets}
-    return len(sheets) > 1 and len(rows) == 1 and not any(map(_OF_A_MAKER.search, ids))
+    return len(sheets) > 1 and len(rows) == 1 and not any(map(vocabulary.OF_A_MAKER.search, ids))
 
 
 def _only_column_of_models(group: TableGroup) -> str | None:

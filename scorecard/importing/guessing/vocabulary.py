@@ -90,6 +90,12 @@ OF_A_CALL = re.compile(
     r"(?i)laten|duration|(?<!real)time|cost|token|second|kosten|dauer|zeit|temp[os]|tiempo|custo|coût"
 )
 OF_A_CHOICE = re.compile(r"(?i)prefer|winn|best|better|favou?r|vote|chos")
+OF_THE_LOSER = re.compile(
+    r"\b(least|less|worse|worst|losers?|losing|lost|rejected)\b|\b(not |non ?|un|dis)(prefer|chos|pick|select|favo|lik)"
+)
+OF_A_MAKER = re.compile(
+    r"(?i)bot|tool|vendor|assistant|engine|service|approach|method|variant|version|option|pipeline|\b(ai|ki|ia)\b"
+)
 _A_GRADER = re.compile(
     r"(?i)rater|review|annotat|judge|grader|label+er|tester|evaluat[oe]u?r|évaluateur|bewerter|prüfer|[評评][価估审]|标注|"
     r"(?:graded|scored|rated|checked|evaluated|marked|assessed)[ _]?by"

@@ -11,21 +11,24 @@ from scorecard.base.errors import refusal
 from scorecard.base.units import spaced
 from scorecard.base.wording import quoted
 from scorecard.readers.cells.directions import direction_of
-from scorecard.readers.cells.titles import names_a_measure
+from scorecard.readers.cells.titles import TRIAL_COUNT, names_a_measure
 from scorecard.readers.documents.json_records import EVERY
+from scorecard.readers.table import title_key
 
 Steps = tuple[str, ...]
 
 _SAMPLE = 30  # entries of each collection
 _MOST_LOOKED_AT = 100_000
 _OF_A_CASE = re.compile(r"\b(id|case|question|input|prompt|query|task|test|name|sample|example|item)\b")
+_OF_ONE_CASE = re.compile(r"\b(id|case|question|input|prompt|query)$")  # a task or a name may be a group's
 _OF_A_FATE = re.compile(r"(?i)fail|error|timeout|timed|wrong|incorrect|crash|exception")
 _OF_FIGURES = re.compile(r"(?i)metrics|results?|scores|summary|overall")
 _A_BREAKDOWN = re.compile(
     r"(\w+ )?(per|by) (class|label|category|subject|language|domain|topic|intent|tag|difficulty|entity|field|"
-    r"type|slice)( \w+)?|(\w+ )?breakdown|classification report"
+    r"type|slice)( \w+)?|(\w+ )?breakdown|classification report|"
+    r"categories|classes|subjects|languages|domains|topics|intents|slices|subsets"
 )
-_OF_A_CANDIDATE = re.compile(r"\b(model|candidate|provider|llm|system|agent)\b")
+_OF_A_CANDIDATE = re.compile(r"\b(model|candidate|provider|llm|system|agent)s?\b")
 
 
 @dataclass
@@ -99,13 +102,20 @@ def without_breakdowns(run: dict[str, Any], depth: int = 2) -> dict[str, Any]:
     return {
         key: without_breakdowns(value, depth - 1) if isinstance(value, dict) and depth > 1 else value
         for key, value in run.items()
-        if not (isinstance(value, dict | list) and _sums_up_groups(key, value))
+        if not (isinstance(value, dict | list) and _sums_up_groups(run, key, value))
     }
 
 
-def _sums_up_groups(key: str, value: dict[str, Any] | list[Any]) -> bool:
-    entries = islice(value.values() if isinstance(value, dict) else value, _SAMPLE)
-    return bool(_A_BREAKDOWN.fullmatch(spaced(key))) and not any(map(_holds_trials, entries))
+def _sums_up_groups(run: dict[str, Any], key: str, value: dict[str, Any] | list[Any]) -> bool:
+    """By its title, or since each entry repeats one of the run's scores, beside a count of its own."""
+    entries = list(islice(value.values() if isinstance(value, dict) else value, _SAMPLE))
+    fields = {name for each in entries if isinstance(each, dict) for name in islice(each, limits.COLUMNS)}
+    if any(map(_holds_trials, entries)) or any(_OF_A_CANDIDATE.search(spaced(name)) for name in (key, *fields)):
+        return False
+    keys = set(map(title_key, fields))
+    repeats_a_score = any(name in run and direction_of(name) for name in fields) and not keys.isdisjoint(TRIAL_COUNT)
+    are_cases = any(_OF_ONE_CASE.search(spaced(name)) for name in fields)
+    return bool(_A_BREAKDOWN.fullmatch(spaced(key))) or (("support" in keys or repeats_a_score) and not are_cases)
 
 
 def _holds_trials(entry: Any) -> bool:

@@ -1,6 +1,7 @@
 """JSON Lines, or the records in a JSON document. A dotted path such as `info.cost` names a nested field."""
 
 import re
+from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -78,6 +79,7 @@ def _only_records(batch: Batch) -> Batch:
 def table_in(content: Content, document: Any, entries: dict[int, Any]) -> TableFile | NoTrials:
     """`entries` are those of a document that is a list, by the numbers that messages give them."""
     name, path, notices = content.name, content.source.records, list(content.notices)
+    whole = document
     if not path and (content.is_unplanned or content.source.summary) and sums_up_a_run(document):
         document = without_breakdowns(document)
     rows = None if path else as_pandas_writes(document)
@@ -91,7 +93,8 @@ def table_in(content: Content, document: Any, entries: dict[int, Any]) -> TableF
         records = Records(rows_of({1: document[key]}))
         notices.append(Notice(notes.RECORDS_UNDER, file=name, text=key))
     elif sums_up_a_run(document) and not _OF_SETTINGS.search(content.stem):
-        read_one = partial(_table_of_rows, content, None, Records({1: document}), notices)
+        run = Records({1: document if content.is_unplanned else whole})  # a plan may name any figure
+        read_one = partial(_table_of_rows, content, ("run", content.is_unplanned), run, notices)
         return TableFile({None: lambda wanted, problems: replace(read_one(wanted, problems), is_one_object=True)})
     else:
         records = Records({})
@@ -116,8 +119,9 @@ def _only_list_in(document: Any) -> str | None:
 
 
 def _table_of_rows(
-    content: Content, path: str | None, found: Records, notices: list[Notice], wanted: WantedColumns, problems: Problems
+    content: Content, key: Hashable, found: Records, notices: list[Notice], wanted: WantedColumns, problems: Problems
 ) -> Table:
+    """`key` tells these records from others of the same file."""
     name, rows = content.name, found.rows
     odd = [row for row, record in rows.items() if not isinstance(record, dict)]
     expected = "expected an object with the fields of one trial. Correct it, or remove it."
@@ -128,7 +132,7 @@ def _table_of_rows(
             name, in_batches({row: each for row, each in rows.items() if isinstance(each, dict) and each})
         )
 
-    return _table(name, content.memo.get(("columns", path), columns), found.inherited, notices, wanted, problems)
+    return _table(name, content.memo.get(("columns", key), columns), found.inherited, notices, wanted, problems)
 
 
 def _table(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -39,7 +40,7 @@ def without_bare_totals(table: Table, source: Source) -> Table:
     if table.from_tool or len(ids) < 2:
         return table
     columns = (table.cells[title] for title in ids)
-    has_a_gap = np.logical_or.reduce([(own.isna() | own.isin([""])).to_numpy() for own in columns])
+    has_a_gap = np.logical_or.reduce([_is_empty(own).to_numpy() for own in columns])
     if not has_a_gap.any():
         return table
     gaps = table.cells.loc[has_a_gap, ids].head(limits.LISTED_PROBLEMS)
@@ -49,6 +50,11 @@ def without_bare_totals(table: Table, source: Source) -> Table:
         return table
     note = Notice(notes.TOTALS_LEFT_OUT, file=table.name, text=min(labels.values()), count=len(labels))
     return replace(table, cells=table.cells.drop(index=list(labels)), notices=[*table.notices, note])
+
+
+def _is_empty(cells: "pd.Series[Any]") -> "pd.Series[bool]":
+    """Arrow refuses to look for a text among numbers or dates."""
+    return cells.isna() | cells.isin([""]) if cells.dtype.kind in "OU" else cells.isna()
 
 
 def without_totals(part: SourcePart, answers: Answers) -> SourcePart:

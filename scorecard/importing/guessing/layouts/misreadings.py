@@ -28,13 +28,18 @@ def check_models_are_read(group: TableGroup, choices: ColumnChoices) -> None:
         raise refusal(next(iter(group.tables.values())).name, f"{cause} {fix}")
 
 
-def check_sheets_or_columns(group: TableGroup, all_groups: Sequence[TableGroup]) -> None:
+def check_sheets_or_columns(group: TableGroup, choices: ColumnChoices, all_groups: Sequence[TableGroup]) -> None:
     """Where no name is a model's, a sheet for each vendor looks like a sheet for each language."""
     sheets = [each.sheet for each in all_groups if each.sheet]
+    either = series([quoted(name) for name in sheets], most=3)
+    if choices.rival:
+        cause = f"the candidates could be the sheets, {either}, or the names in the column {quoted(choices.rival)}."
+        fix = 'Choose in the dashboard\'s editor. Or call that column "model", or else give each sheet such a column.'
+        raise refusal("Results", f"{cause} {fix}")
     if not isinstance(group, StackedGroup) or len(sheets) < 2 or any(map(vocabulary.is_a_model, group.blocks)):
         return
     if all(list(block.values()) == [name] for name, block in group.blocks.items()):
-        either, other = (series([quoted(name) for name in names], most=3) for names in (sheets, group.blocks))
+        other = series([quoted(name) for name in group.blocks], most=3)
         cause = f"the candidates could be the sheets, {either}, or the columns, {other}."
         fix = 'Choose in the dashboard\'s editor. Or, if they are the sheets, give each a column "model" with its name.'
         raise refusal("Results", f"{cause} {fix}")

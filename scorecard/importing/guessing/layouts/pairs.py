@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from scorecard.base.columns import SUCCESS
 from scorecard.base.errors import refusal
+from scorecard.base.units import spaced
 from scorecard.base.wording import quoted, series
 from scorecard.importing.guessing import vocabulary
 from scorecard.importing.guessing.choices import ColumnChoices
@@ -16,6 +17,7 @@ from scorecard.importing.survey import TableGroup
 from scorecard.plan.models.pairs import Verdict
 from scorecard.plan.models.summary_titles import is_called_a_total
 from scorecard.plan.models.validation import Written
+from scorecard.readers.cells.directions import direction_of
 from scorecard.readers.table import title_key
 from scorecard.study.pairs.sides import question_column, with_names
 from scorecard.study.pairs.verdicts import Verdicts, read_verdicts, verdict_in
@@ -23,6 +25,7 @@ from scorecard.study.pairs.verdicts import Verdicts, read_verdicts, verdict_in
 _WHO = "model|candidate|system|llm|generator|agent|player|variant|modell"
 _SIDES = (("a", "b"), ("1", "2"), ("left", "right"), ("first", "second"))
 _VERDICT_TITLES = ("winner", "verdict", "preference", "preferred", "choice", "judge", "judgement", "judgment", "vote")
+_A_POSITION = re.compile(r"(?i:^(left|right|first|second)[ _-]|[ _#(-]([abxy12]|one|two|left|right)\)?$)|[a-z][AB12]$")
 _FEW_ROWS = 20
 _OF_PEOPLE = re.compile("human|people|annotator|expert|gold")
 
@@ -38,6 +41,7 @@ class PairChoices:
     case: list[str] = field(default_factory=list)
     meanings: dict[str, Verdict] = field(default_factory=dict)  # of the cells that have no known one
     others: list[str] = field(default_factory=list)  # more columns that could be the verdict
+    losers: list[str] = field(default_factory=list)  # columns that name the worse of the two
     names: list[str] = field(default_factory=list)  # of the two, where their columns hold their answers
 
     @property
@@ -48,18 +52,22 @@ class PairChoices:
 
 def guess_pairs(group: TableGroup) -> PairChoices | None:
     """None unless two columns name the sides and another may say who won. Between equals, no verdict is chosen."""
-    if not (sides := next(_sides(group), None)):
-        return _side_by_side(group)
+    sides = next(_sides(group), None)
+    if not (choices := PairChoices(*sides) if sides else _side_by_side(group)):
+        return None
     question = question_column(group.header, group.cells)
-    choices = PairChoices(*sides, case=[question] if question else [])
-    free = [title for title in group.header if title not in (*sides, question)]
+    choices.case = [question] if question else []
+    free = [title for title in group.header if title not in (choices.a, choices.b, question)]
     options = [title for title in free if _holds_verdicts(group, choices, title)]
+    choices.losers = [title for title in options if _names_the_loser(title)]
+    options = [title for title in options if title not in choices.losers]
     options = options or [title for title in free if title_key(title) in _VERDICT_TITLES]  # such as codes
     options.sort(key=lambda title: _rank(title_key(title)))
     people = [title for title in options if _OF_PEOPLE.search(title_key(title))]
     if not (judges := [title for title in options if title not in people] or people):
-        return None
-    if len(judges) == 1 or title_key(judges[0]) in (*_VERDICT_TITLES, "human"):
+        return choices if choices.losers else None
+    # In a sheet that people fill in, a second column is another person's vote, and counts no less.
+    if len(judges) == 1 or (not choices.names and title_key(judges[0]) in (*_VERDICT_TITLES, "human")):
         choices.verdict = judges[0]
     people = [title for title in people if title not in judges]
     if len(people) == 1 or (people and title_key(people[0]) == "human"):
@@ -68,42 +76,51 @@ def guess_pairs(group: TableGroup) -> PairChoices | None:
     return choices
 
 
+def _names_the_loser(title: str) -> bool:
+    return bool(vocabulary.OF_THE_LOSER.search(spaced(title)))
+
+
 def _side_by_side(group: TableGroup) -> PairChoices | None:
-    """Two columns of answers, and one that names the better. Any grade or third model makes it another table."""
-    found = []
-    for title in (title for title in group.header if vocabulary.OF_A_CHOICE.search(title)):
-        if len(cells := group.cells[title].unique()) > _FEW_ROWS:
-            continue
-        names = {cell.casefold(): cell for cell in sorted(cells, reverse=True)}
-        names = {key: name for key, name in names.items() if verdict_in(name) not in ("tie", "unknown")}
-        sides = {
-            other: name
-            for other in group.header
-            for name in names.values()
-            if other != title and _heads_answers(group, other, name)
-        }
-        if len(sides) == len(set(sides.values())) == 2:
-            a, b = sides
-            found.append(PairChoices(a, b, title, names=list(sides.values())))
-    if len(found) != 1 or named_candidate(group) or guessed_blocks(group):
+    """Two columns of answers, and some that name one of them. Any grade or third model makes it another table."""
+    votes = {
+        title: cells
+        for title in group.header
+        if (vocabulary.OF_A_CHOICE.search(title) or _names_the_loser(title))
+        and len(cells := group.cells[title].unique()) <= _FEW_ROWS
+    }
+    names = {cell.casefold(): cell for cell in sorted(set().union(*votes.values()), reverse=True)}
+    sides = {
+        title: name
+        for title in group.header
+        for name in names.values()
+        if title not in votes and verdict_in(name) not in ("tie", "unknown") and _heads_answers(group, title, name)
+    }
+    if not len(sides) == len(set(sides.values())) == 2 or named_candidate(group) or guessed_blocks(group):
         return None
-    (choices,) = found
-    others = (title for title in group.header if not any(name.casefold() in title.casefold() for name in choices.names))
-    rest = title_key(str(choices.a)).replace(title_key(choices.names[0]), "")
-    for title in (title for title in others if title != choices.verdict and not vocabulary.is_an_answer(title)):
+    (a, first), (b, second) = sides.items()
+    others = (
+        title for title in group.header if not any(name.casefold() in title.casefold() for name in sides.values())
+    )
+    rest = title_key(a).replace(title_key(first), "")
+    for title in (title for title in others if title not in votes and not vocabulary.is_an_answer(title)):
         if vocabulary.MODEL_NAME.search(title) or (rest and rest in title_key(title)):
             return None
-    question = question_column(group.header, group.cells)
-    return replace(choices, case=[question] if question else [])
+    return PairChoices(a, b, names=[first, second])
 
 
 def _heads_answers(group: TableGroup, title: str, name: str) -> bool:
-    """Left and right, or answers A and B, may well have been shuffled, and are no candidates."""
     is_its_own = title_key(name) in title_key(title) and (
         title_key(name) == title_key(title) or vocabulary.is_an_answer(title_key(title).replace(title_key(name), ""))
     )
-    is_a_position = verdict_in(name) is not None and not re.match(f"(?i){_WHO}", name)
-    return is_its_own and not is_a_position and not group.profiles[title].is_numeric
+    return is_its_own and not _is_a_position(name) and not group.profiles[title].is_numeric
+
+
+def _is_a_position(name: str) -> bool:
+    """Left and right, or summaries A and B, may well have been shuffled, and are no candidates."""
+    if re.match(f"(?i){_WHO}", name):
+        return False
+    is_of_a_maker = vocabulary.OF_A_MAKER.search(name) or vocabulary.MODEL_NAME.search(name)
+    return verdict_in(name) is not None or bool(_A_POSITION.search(name) and not is_of_a_maker)
 
 
 def _rank(key: str) -> int:
@@ -152,9 +169,12 @@ def with_its_verdict(group: TableGroup, choices: PairChoices, wanted: list[str])
     if chosen := [title for name in wanted for title in group.header if title_key(title) == title_key(name)]:
         choices.others, choices.verdict = [], chosen[0]
         choices.human = None if choices.human == choices.verdict else choices.human
+    name = next(iter(group.tables.values())).name
+    if choices.losers and not (choices.verdict or choices.others):
+        cause = f"the column {quoted(choices.losers[0])} seems to say who lost, and none says who won."
+        raise refusal(name, f'{cause} Add a column "winner" that names the better of the two.')
     if not choices.verdict:
         options = series([quoted(title) for title in choices.others])
-        name = next(iter(group.tables.values())).name
         raise refusal(name, f"{options} could each say who won. Choose one.", "Pass --success with its title.")
     return choices
 
@@ -173,6 +193,19 @@ def pair_source(group: TableGroup, choices: PairChoices) -> Written:
     }
     source["columns"] = choices.case and {"case": choices.case[0] if len(choices.case) == 1 else choices.case}
     return {key: own for key, own in source.items() if own}
+
+
+def unread_figures(group: TableGroup, choices: PairChoices) -> list[str]:
+    """A note on the columns of costs, times or scores, if there are any."""
+    free = group.profiles_but({*choices.named.values(), *choices.case, *choices.others})
+    numeric = (title for title, own in free.items() if own.is_numeric)
+    titles = [title for title in numeric if direction_of(title) or vocabulary.OF_A_CALL.search(title)]
+    if not titles:
+        return []
+    return [
+        f"Only the verdicts are read, and not {series([quoted(title) for title in titles], 4, 'or')}. To compare such "
+        "figures too, add a table with one row for each candidate or trial."
+    ]
 
 
 def described_pairs(group: TableGroup, choices: PairChoices) -> str:
