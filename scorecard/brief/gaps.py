@@ -12,6 +12,8 @@ from scorecard.study.study import Study
 
 Gaps = dict[str, list[Metric]]  # for each such candidate, the metrics that lack values
 
+_MOST_TO_TRY = 5  # the best of them, since each takes a whole selection
+
 
 def deciding_gaps(outcome: Outcome) -> Gaps:
     gaps: Gaps = {}
@@ -21,19 +23,29 @@ def deciding_gaps(outcome: Outcome) -> Gaps:
             gaps[name] = list({each.name: each for each in lacking if each}.values())
     if not gaps or outcome.study.summaries:
         return {}
-    skipping = {each.name: replace(each, missing="skip") for own in gaps.values() for each in own}
+    ranking = select(_skipping(outcome, [each for own in gaps.values() for each in own])).baseline.ranking
+    for name in [name for name in ranking.index if name in gaps][:_MOST_TO_TRY]:
+        if name in chosen(select(_on_its_cases(_skipping(outcome, gaps[name]), name, gaps))):
+            return {name: gaps[name]}
+    return {}
+
+
+def _skipping(outcome: Outcome, metrics: list[Metric]) -> Study:
+    skipping = {each.name: replace(each, missing="skip") for each in metrics}
     rules = replace(outcome.rules, metrics={**outcome.rules.metrics, **skipping})
-    study = replace(outcome.study, rules=rules, as_of=outcome.as_of)
-    first = (name for name in chosen(select(study)) if name in gaps)
-    return {name: gaps[name] for name in first if name in chosen(select(_on_its_cases(study, name, gaps[name])))}
+    return replace(outcome.study, rules=rules, as_of=outcome.as_of)
 
 
-def _on_its_cases(study: Study, candidate: str, metrics: list[Metric]) -> Study:
-    """The cases that it has no value for may be the hard ones, so nobody has a value for them."""
-    cases, is_own = study.trials["case"], study.trials["candidate"] == candidate
-    columns = study.values.filter(items=list({each.written.column for each in metrics}))
-    shared = {name: own.where(cases.isin(cases[is_own & own.notna()].unique())) for name, own in columns.items()}
-    return replace(study, values=study.values.assign(**{str(name): own for name, own in shared.items()}))
+def _on_its_cases(study: Study, candidate: str, gaps: Gaps) -> Study:
+    """The cases that it has no value for may be the hard ones, so nobody has one. The others with gaps stay out."""
+    cases, names = study.trials["case"], study.trials["candidate"]
+    is_in = (names == candidate) | ~names.isin(list(gaps))
+    columns = study.values.filter(items=list({each.written.column for each in gaps[candidate]}))
+    shared = {
+        str(name): own.where(is_in & cases.isin(cases[(names == candidate) & own.notna()].unique()))
+        for name, own in columns.items()
+    }
+    return replace(study, values=study.values.assign(**shared))
 
 
 def _with_gaps(outcome: Outcome, result: GateResult) -> Metric | None:

@@ -33,3 +33,10 @@ def test_a_lead_within_the_switching_margin_would_change_nothing():
 def test_nor_is_it_where_the_empty_cells_are_the_hard_cases():
     found = brief([None] * 10 + [0.8] * 30, rival=[0.1] * 10 + [0.9] * 30)  # 0.7 in all, and 0.9 on those 30
     assert (found.finding.headline, found.choice.gaps) == ("Choose larch.", {})
+
+
+def test_a_second_candidate_with_empty_cells_hides_nothing():
+    scores = {"alder": [None] * 15 + [0.9] * 25, "birch": [None] * 4 + [0.5] * 11 + [0.95] * 25, "cedar": [0.4] * 40}
+    trials = studies.table(**{name: {"score": own, "ms": 100} for name, own in scores.items()})
+    found = studies.brief(studies.outcome(studies.plan(metrics=METRICS, weights={"score": 1}), trials))
+    assert found.finding.headline == "Provisional: Choose cedar."

@@ -254,8 +254,20 @@ def test_failed_assertions_settle_nothing_beside_a_rate_limit_or_an_unexplained_
 
 
 def test_one_failed_assertion_does_not_hide_the_errors_of_the_provider():
-    read = table(error=[""] * 5 + ["", "AssertionError"] + ["HTTP 503"] * 2 + [""] * 3)
+    errors = ["AssertionError"] + ["HTTP 503"] * 19 + [""] * 20
+    read = first(
+        {"model": ["elm"] * 20 + ["oak"] * 20, "case": [*range(20)] * 2, "passed": [0] * 25 + [1] * 15, "error": errors}
+    )
     assert plan_of(read)["trials"][0]["columns"]["error"] == "error"
+
+
+def test_among_failed_assertions_only_the_errors_of_the_provider_are_asked_about_and_counted():
+    read = table(error=["AssertionError"] * 2 + [""] * 4 + ["HTTP 503"] * 3 + [""] * 3, latency_ms=TIMES)
+    assert codes_of_questions(read) == ["error_column"]
+    plan = plan_of(read) | {"answers": {"error_column.error": "errors"}}
+    plan["metrics"]["error_rate"] = {"column": "errored", "better": "lower"}
+    result = evaluate(load_study(File("plan.yaml", yaml.safe_dump(plan).encode()), FileTree(read.files)))
+    assert result.metrics["error_rate"].to_dict() == {"maple": 0, "larch": 0.5}
 
 
 @pytest.mark.parametrize("fine", ["ok", "completed", ""])
@@ -299,6 +311,18 @@ def test_trials_with_a_total_of_their_own_are_no_breakdown():
     assert Read({"elm.json": {"score": 0.75, "results": results}}).trials == {"elm": 4}
 
 
+@pytest.mark.parametrize(("overall", "trials"), [(0.9, 1), (0.6, 2), (60, 2)])
+def test_tasks_are_trials_only_if_the_score_of_the_run_is_their_mean(overall, trials):
+    run = {"accuracy": overall, "per_task": {"x": {"accuracy": 0.5}, "y": {"accuracy": 0.7}}}
+    assert Read({"elm.json": run, "oak.json": run}).imported.trials["candidate"].value_counts()["elm"] == trials
+
+
+@pytest.mark.parametrize(("key", "fields"), [("topics", ["id"]), ("results", ["name", "n"])])
+def test_cases_under_the_title_of_groups_or_with_a_count_of_one_are_trials(key, fields):
+    entries = [{fields[0]: f"q{at}", "score": at % 2} | dict.fromkeys(fields[1:], 1) for at in range(4)]
+    assert Read({"elm.json": {"score": 0.5, key: entries}}).trials == {"elm": 4}
+
+
 def test_models_beside_the_best_score_are_no_breakdown():
     models = [{"model": "elm", "accuracy": 0.9, "n": 10}, {"model": "oak", "accuracy": 0.8, "n": 10}]
     assert winners(Read({"t.json": {"accuracy": 0.9, "breakdown": models}})) == ["elm"]
@@ -321,14 +345,15 @@ def in_two_languages(title, case="Question"):
     return {"t.xlsx": workbook(English=sheet(3), German=sheet(1))}
 
 
-@pytest.mark.parametrize("titles", [("Supplier", "Question"), ("Name", "Question"), ("Contract", "Clause")])
+@pytest.mark.parametrize(
+    "titles", [("Supplier", "Question"), ("Name", "Question"), ("Service", "Question"), ("Contract", "Clause")]
+)
 def test_sheets_with_the_same_rows_could_be_the_candidates_as_well_as_a_column(titles):
     assert f'"English" and "German", or the names in the column "{titles[0]}"' in refused(in_two_languages(*titles))
 
 
-@pytest.mark.parametrize("title", ["model", "Vendor"])
-def test_a_plain_title_settles_that(title):
-    metrics = Read(in_two_languages(title), sheets=["English", "German"]).evaluated().metrics
+def test_a_plain_title_settles_that():
+    metrics = Read(in_two_languages("model"), sheets=["English", "German"]).evaluated().metrics
     assert metrics["task_success"].to_dict() == {"Maple": 0.75, "Larch": 0.5}
 
 
@@ -338,7 +363,8 @@ def test_and_so_does_a_column_with_the_name_of_each_sheet():
         return [["Contract", "Clause", "Result", "model"], *rows]
 
     book = workbook(Elm=sheet("Elm", "Pass"), Oak=sheet("Oak", "Fail"))
-    assert winners(Read({"t.xlsx": book}, sheets=["Elm", "Oak"])) == ["Elm"]
+    read = Read({"t.xlsx": book}, sheets=["Elm", "Oak"])
+    assert (winners(read), set(read.evaluated().metrics["case_count"])) == (["Elm"], {8})
 
 
 def test_where_the_sheets_or_the_columns_could_be_the_candidates_the_refusal_says_so():

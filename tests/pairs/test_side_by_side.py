@@ -69,14 +69,19 @@ def voted(titles, *votes, names=("Maple", "Larch")):
     return {"t.csv": f"Prompt,{names[0]},{names[1]},{titles}\n{rows}".encode()}
 
 
-@pytest.mark.parametrize("titles", ["Ann vote,Bob vote", "Preferred (rater 1),Rater 2", "Preferred,Second opinion"])
+@pytest.mark.parametrize(
+    "titles", ["Ann vote,Bob vote", "Preferred (rater 1),Rater 2", "Preferred,Second opinion", "Ann vote,Expert vote"]
+)
 def test_one_of_several_raters_does_not_decide_unasked(titles):
     files = voted(titles, "Maple,Larch", "Maple,Larch", "Maple,Larch", "Larch,Larch")
     assert "could each say who won" in refused(files)
     assert rates(Read(files, titles.split(",")[0]).evaluated()) == {"Larch": 0.25, "Maple": 0.75}
 
 
-@pytest.mark.parametrize("title", ["Least preferred", "Not chosen", "Worse (not preferred)", "loser", "not_preferred"])
+@pytest.mark.parametrize(
+    "title",
+    ["Least preferred", "Not chosen", "Worse (not preferred)", "loser", "not_preferred", "weaker", "Second best"],
+)
 def test_the_loser_is_not_taken_for_the_winner(title):
     assert "who lost" in refused(voted(title, "Maple", "Maple", "Larch"))
     named = f"question,model_a,model_b,{title}\n" + "".join(f"q{at},elm,oak,elm\n" for at in range(5))
@@ -106,3 +111,20 @@ def test_a_position_is_no_candidate(names, are_candidates):
 def test_figures_that_are_not_read_are_named():
     files = voted("Preferred,Maple cost,Larch cost", "Maple,0.1,0.2", "Larch,0.3,0.4", "Maple,0.2,0.2")
     assert 'not "Maple cost" or "Larch cost"' in Read(files).report
+
+
+def test_raters_beside_the_best_answer_are_no_candidates():
+    files = voted(
+        "Best answer,Ann,Bob", *["Larch,Maple,Maple", "Maple,Larch,Larch"] * 5, names=("Maple reply", "Larch reply")
+    )
+    assert "could each say who won" in refused(files)
+
+
+def test_beside_the_loser_not_every_column_of_names_is_the_winner():
+    assert "who lost" in refused(voted("Worse,Longer", "Larch,Larch", "Larch,Larch", "Maple,Maple"))
+
+
+@pytest.mark.parametrize("title", ["less_harmful", "winner (least errors)"])
+def test_less_of_a_bad_thing_wins(title):
+    rows = "".join(f"q{at},elm,oak,{name}\n" for at, name in enumerate(["elm", "elm", "elm", "oak"]))
+    assert rates(Read({"t.csv": f"question,model_a,model_b,{title}\n{rows}"}).evaluated()) == {"elm": 0.75, "oak": 0.25}

@@ -215,7 +215,7 @@ def _guess_error(group: TableGroup, choices: ColumnChoices) -> None:
         elif errors.sum() > 1 and errors.equals(~passed) and not all(map(is_of_a_provider, messages.unique())):
             doubt = "is filled for every failure, and may only explain wrong answers"
     of_a_provider = messages.isin(list(filter(is_of_a_provider, messages.unique())))
-    if any(map(is_a_failed_test, messages.unique())) and of_a_provider.mean() <= 0.5:
+    if any(map(is_a_failed_test, messages.unique())) and of_a_provider.mean() < 0.9:  # a stray one aside
         doubt = "holds failed assertions"
     if messages.str.fullmatch(r"-?[0-9]*[.,][0-9]+").any():
         doubt = "holds decimal numbers"

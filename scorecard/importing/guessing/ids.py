@@ -96,22 +96,26 @@ def _candidate_and_case(
         is_named = group.is_of_one_model or (len(group.tables) > 1 and any(map(is_a_model, group.names.values())))
         is_in_doubt = not is_named and _is_repeated_on_sheets(group, all_groups, [*pair[0], *pair[1]])
         if (is_named or is_in_doubt) and not are_models(group.cells[pair[0][0]].unique()):
-            choices.rival = pair[0][0] if is_in_doubt else None
+            if is_in_doubt:
+                choices.rival = pair[0][0]
+                choices.doubts.append(f"The candidates could also be the names in the column {quoted(choices.rival)}.")
             # Each file or sheet is a model's, so both say what the case is, as a contract and a clause do.
             return who, [title for title in group.header if title in (*pair[0], *pair[1])]
         return pair
     if not model and (found := _only_column_of_models(group)):
         return [found], _case(group, found)
-    if not case and group.cells[who[0]].nunique() == 1 and (found := case_of_one_candidate(group, who[0])):
-        case = [found]
+    if not case and group.cells[who[0]].nunique() == 1:
+        if found := case_of_one_candidate(group, who[0]):
+            return who, [found]
+        if model and (both := candidate_and_case_by_role(group)):
+            return who, [title for title in group.header if title in both]
     return who, case
 
 
 def _is_repeated_on_sheets(group: TableGroup, all_groups: Sequence[TableGroup], ids: list[str]) -> bool:
-    """Each sheet has the same rows, and neither title is one for a thing that answers."""
     sheets = [each for each in all_groups if each.sheet and each.header == group.header]
     rows = {frozenset(each.cells[ids].itertuples(index=False, name=None)) for each in sheets}
-    return len(sheets) > 1 and len(rows) == 1 and not any(map(vocabulary.OF_A_MAKER.search, ids))
+    return len(sheets) > 1 and len(rows) == 1
 
 
 def _only_column_of_models(group: TableGroup) -> str | None:

@@ -91,7 +91,8 @@ OF_A_CALL = re.compile(
 )
 OF_A_CHOICE = re.compile(r"(?i)prefer|winn|best|better|favou?r|vote|chos")
 OF_THE_LOSER = re.compile(
-    r"\b(least|less|worse|worst|losers?|losing|lost|rejected)\b|\b(not |non ?|un|dis)(prefer|chos|pick|select|favo|lik)"
+    r"\b(worse|worst|losers?|losing|lost|rejected|weake(r|st)|poore(r|st)|inferior|second best|runner up)\b|"
+    r"\b(not |non ?|un|dis)(prefer|chos|pick|select|favo|lik)"
 )
 OF_A_MAKER = re.compile(
     r"(?i)bot|tool|vendor|assistant|engine|service|approach|method|variant|version|option|pipeline|\b(ai|ki|ia)\b"

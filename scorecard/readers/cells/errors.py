@@ -98,7 +98,10 @@ def as_likely_errors(title: str, cells: "pd.Series[Any]", *, is_said: bool) -> "
     if title_stem(title) not in titles.ERROR:
         counts = names_a_failure if is_said else is_of_a_provider
         return converted(errors, lambda text: text if counts(text) and not _is_a_setting(title, text) else "")
-    is_a_measure = errors.cat.categories.str.fullmatch(r"-?[0-9]*[.,][0-9]*[1-9][0-9]*(e-?[0-9]+)?").any()
+    texts = errors.cat.categories
+    if any(map(is_a_failed_test, texts)) and any(map(is_of_a_provider, texts)):  # the rest explain wrong answers
+        return converted(errors, lambda text: text if is_of_a_provider(text) and not is_a_failed_test(text) else "")
+    is_a_measure = texts.str.fullmatch(r"-?[0-9]*[.,][0-9]*[1-9][0-9]*(e-?[0-9]+)?").any()
     return converted(errors, lambda text: "" if is_a_measure else text)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -25,10 +26,12 @@ _OF_A_FATE = re.compile(r"(?i)fail|error|timeout|timed|wrong|incorrect|crash|exc
 _OF_FIGURES = re.compile(r"(?i)metrics|results?|scores|summary|overall")
 _A_BREAKDOWN = re.compile(
     r"(\w+ )?(per|by) (class|label|category|subject|language|domain|topic|intent|tag|difficulty|entity|field|"
-    r"type|slice)( \w+)?|(\w+ )?breakdown|classification report|"
-    r"categories|classes|subjects|languages|domains|topics|intents|slices|subsets"
+    r"type|slice)( \w+)?|(\w+ )?breakdown|classification report"
 )
-_OF_A_CANDIDATE = re.compile(r"\b(model|candidate|provider|llm|system|agent)s?\b")
+_GROUPS = re.compile("categories|classes|subjects|languages|domains|topics|intents|slices|subsets")
+_TASKS = re.compile(r"(\w+ )?(per|by) (sub)?task( \w+)?|(sub)?tasks|benchmarks|datasets")
+_A_CANDIDATE = re.compile(r"((per|by) )?(model|candidate|provider|llm|system|agent)(s| name| id)?")
+_OF_A_CANDIDATE = re.compile(r"\b(model|candidate|provider|llm|system|agent)\b")
 
 
 @dataclass
@@ -107,15 +110,35 @@ def without_breakdowns(run: dict[str, Any], depth: int = 2) -> dict[str, Any]:
 
 
 def _sums_up_groups(run: dict[str, Any], key: str, value: dict[str, Any] | list[Any]) -> bool:
-    """By its title, or since each entry repeats one of the run's scores, beside a count of its own."""
-    entries = list(islice(value.values() if isinstance(value, dict) else value, _SAMPLE))
-    fields = {name for each in entries if isinstance(each, dict) for name in islice(each, limits.COLUMNS)}
-    if any(map(_holds_trials, entries)) or any(_OF_A_CANDIDATE.search(spaced(name)) for name in (key, *fields)):
+    """By its title, or by the counts and the scores in its entries."""
+    entries, title = list(islice(value.values() if isinstance(value, dict) else value, _SAMPLE)), spaced(key)
+    records = [each for each in entries if isinstance(each, dict)]
+    fields = {name for each in records for name in islice(each, limits.COLUMNS)}
+    if any(map(_holds_trials, entries)) or any(_A_CANDIDATE.fullmatch(spaced(name)) for name in (key, *fields)):
         return False
-    keys = set(map(title_key, fields))
-    repeats_a_score = any(name in run and direction_of(name) for name in fields) and not keys.isdisjoint(TRIAL_COUNT)
-    are_cases = any(_OF_ONE_CASE.search(spaced(name)) for name in fields)
-    return bool(_A_BREAKDOWN.fullmatch(spaced(key))) or (("support" in keys or repeats_a_score) and not are_cases)
+    if _A_BREAKDOWN.fullmatch(title):
+        return True
+    if any(_OF_ONE_CASE.search(spaced(name)) for name in fields):
+        return False
+    scores = [name for name in fields if type(run.get(name)) in (int, float) and direction_of(name)]
+    counts = (name for name in fields if name == "support" or (scores and title_key(name) in TRIAL_COUNT))
+    if _GROUPS.fullmatch(title) or any(count > 1 for name in counts for count in _numbers(records, name)):
+        return True
+    # A task may be one case. Then the run's score is their mean.
+    return bool(_TASKS.fullmatch(title)) and any(not _is_their_mean(run[name], value, name) for name in scores)
+
+
+def _numbers(entries: Iterable[Any], name: str) -> list[float]:
+    return [each[name] for each in entries if isinstance(each, dict) and type(each.get(name)) in (int, float)]
+
+
+def _is_their_mean(figure: float, entries: dict[str, Any] | list[Any], name: str) -> bool:
+    """As it is, in percent or as their sum, rounded or not."""
+    own = _numbers(entries.values() if isinstance(entries, dict) else entries, name)
+    try:
+        return any(abs(figure / times - sum(own) / len(own)) <= 0.005 for times in (1, 100, len(own)))
+    except ArithmeticError:  # no numbers, or too large a one
+        return False
 
 
 def _holds_trials(entry: Any) -> bool:

@@ -9,7 +9,7 @@ from scorecard.base.notices import questions
 from scorecard.base.notices.notice import Notice
 from scorecard.metrics.metric import Metric, filled
 from scorecard.plan.models.answers import Answers
-from scorecard.readers.cells.errors import is_a_failed_test, is_of_a_provider, is_timeout, names_a_failure, sounds_good
+from scorecard.readers.cells.errors import is_a_failed_test, is_timeout, names_a_failure, sounds_good
 from scorecard.study.trials.source_part import SourcePart
 
 _MOST_WORDS = 5  # of one file, the commonest
@@ -27,9 +27,7 @@ def _of_an_unread_column(
     part: SourcePart, title: str, errors: "pd.Series[str]", metrics: Sequence[Metric]
 ) -> Iterator[Notice]:
     """Only where taking those rows for errors could change a figure."""
-    if _explains_the_failures(part, errors, metrics):
-        errors = errors[errors.isin(list(filter(is_of_a_provider, errors.unique())))]
-    if errors.empty:
+    if errors.empty or _explains_the_failures(part, errors, metrics):
         return
     timed_out = errors.isin(list(filter(is_timeout, errors.unique())))
     values, changes = part.values.loc[errors.index], dict[str, "pd.Series[bool]"]()

@@ -60,10 +60,11 @@ def guess_pairs(group: TableGroup) -> PairChoices | None:
     free = [title for title in group.header if title not in (choices.a, choices.b, question)]
     options = [title for title in free if _holds_verdicts(group, choices, title)]
     choices.losers = [title for title in options if _names_the_loser(title)]
-    options = [title for title in options if title not in choices.losers]
+    if choices.losers:  # any other column of names, such as who was longer, would be taken for want of a rival
+        options = [title for title in options if title not in choices.losers and _names_the_winner(title)]
     options = options or [title for title in free if title_key(title) in _VERDICT_TITLES]  # such as codes
     options.sort(key=lambda title: _rank(title_key(title)))
-    people = [title for title in options if _OF_PEOPLE.search(title_key(title))]
+    people = [title for title in options if _OF_PEOPLE.search(title_key(title)) and not choices.names]
     if not (judges := [title for title in options if title not in people] or people):
         return choices if choices.losers else None
     # In a sheet that people fill in, a second column is another person's vote, and counts no less.
@@ -77,7 +78,14 @@ def guess_pairs(group: TableGroup) -> PairChoices | None:
 
 
 def _names_the_loser(title: str) -> bool:
-    return bool(vocabulary.OF_THE_LOSER.search(spaced(title)))
+    words = spaced(title)
+    is_less_good = re.search(r"\b(least|less)\b", words) and direction_of(title) != "lower"
+    return bool(is_less_good or vocabulary.OF_THE_LOSER.search(words)) and not words.startswith("winner")
+
+
+def _names_the_winner(title: str) -> bool:
+    key = title_key(title)
+    return key in _VERDICT_TITLES or bool(vocabulary.OF_A_CHOICE.search(key) or _OF_PEOPLE.search(key))
 
 
 def _side_by_side(group: TableGroup) -> PairChoices | None:
@@ -95,7 +103,7 @@ def _side_by_side(group: TableGroup) -> PairChoices | None:
         for name in names.values()
         if title not in votes and verdict_in(name) not in ("tie", "unknown") and _heads_answers(group, title, name)
     }
-    if not len(sides) == len(set(sides.values())) == 2 or named_candidate(group) or guessed_blocks(group):
+    if not len(sides) == len(set(sides.values())) == 2 or named_candidate(group):
         return None
     (a, first), (b, second) = sides.items()
     others = (
@@ -105,7 +113,9 @@ def _side_by_side(group: TableGroup) -> PairChoices | None:
     for title in (title for title in others if title not in votes and not vocabulary.is_an_answer(title)):
         if vocabulary.MODEL_NAME.search(title) or (rest and rest in title_key(title)):
             return None
-    return PairChoices(a, b, names=[first, second])
+    choices = PairChoices(a, b, names=[first, second])
+    in_blocks = (title for block in guessed_blocks(group).values() for title in block.values())
+    return choices if all(_holds_verdicts(group, choices, title) for title in in_blocks) else None  # of raters
 
 
 def _heads_answers(group: TableGroup, title: str, name: str) -> bool:
@@ -172,7 +182,7 @@ def with_its_verdict(group: TableGroup, choices: PairChoices, wanted: list[str])
     name = next(iter(group.tables.values())).name
     if choices.losers and not (choices.verdict or choices.others):
         cause = f"the column {quoted(choices.losers[0])} seems to say who lost, and none says who won."
-        raise refusal(name, f'{cause} Add a column "winner" that names the better of the two.')
+        raise refusal(name, f'{cause} Add a column that names the better of the two, and call it "winner".')
     if not choices.verdict:
         options = series([quoted(title) for title in choices.others])
         raise refusal(name, f"{options} could each say who won. Choose one.", "Pass --success with its title.")
