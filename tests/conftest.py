@@ -14,7 +14,7 @@ settings.register_profile(
 settings.register_profile("quick", settings.get_profile("seeded"), max_examples=15)
 settings.register_profile("long", settings.get_profile("seeded"), max_examples=1000)
 settings.load_profile("seeded")
-gc.set_threshold(200_000)  # as a command does, so that no test's speed depends on whether one ran before it
+gc.set_threshold(500_000)  # as a command does, so that no test's speed depends on whether one ran before it
 os.environ.pop("SCORECARD_LEDGER", None)  # the developer's own must never be written to
 
 

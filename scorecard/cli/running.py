@@ -22,7 +22,7 @@ BAD_INPUT = 2
 def run(app: typer.Typer, name: str, arguments: Sequence[str]) -> NoReturn:
     if list(arguments[:1]) != ["ui"]:
         # Searching the libraries for garbage, as they are imported and again at the exit, is a fifth of a short run.
-        gc.set_threshold(200_000)
+        gc.set_threshold(500_000)
         atexit.register(gc.freeze)
     with streams.guarded(), without_a_traceback():
         try:
