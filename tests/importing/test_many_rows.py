@@ -34,6 +34,15 @@ def test_the_plan_is_the_same_whatever_stands_in_the_last_row(monkeypatch, last)
     assert ("slices: [topic]" in whole) == ("topic" not in last)
 
 
+@pytest.mark.parametrize("kind", ["int64", "Int64", "int64[pyarrow]"])
+def test_many_whole_numbers_keep_every_digit_and_their_gaps(monkeypatch, kind):
+    monkeypatch.setattr(text_columns, "_MANY", 2)
+    gap = [] if kind == "int64" else [None]
+    texts = text_columns.stripped(pd.Series([-7, 2**53 + 1, 0, *gap], range(5, 8 + len(gap)), kind))
+    assert texts.dtype == "str"
+    assert texts.to_dict() == {5: "-7", 6: "9007199254740993", 7: "0"} | ({8: ""} if gap else {})
+
+
 def test_only_printable_text_is_taken_for_ascii_at_a_glance():
     assert encoding_of(b"model,case\r\n") == "ascii"
     assert encoding_of("model,case\r\n".encode("utf-16-le") * 9) == "utf-16-le"

@@ -243,8 +243,8 @@ PAST = {
     "CSV of 200,000 candidates": ("the limit is 2,000", lambda: sparse(200_000, 0, 1, "identical")),
     "2,000 candidates with 250 cases of their own": ("did not run the same", lambda: sparse(2000, 250, 0, "identical")),
 }
-# Without its plan, a row's own number is not taken for its case, so such a file is within the limits.
-PAST_ONLY_BY_THE_PLAN = ("Parquet of 5,000,001 cases", "Parquet of 19 million cases")
+# Without its plan, 2 GB run out before the column of cases is guessed, so no limit is reached.
+PAST_ONLY_BY_THE_PLAN = ("Parquet of 19 million cases",)
 
 # Within the limits, and too much for 2 GB.
 TOO_MUCH = {

@@ -19,7 +19,8 @@ _MANY = 10_000  # rows. A column in which so many mostly differ stays plain text
 def stripped(cells: "pd.Series[Any]") -> "pd.Series[Any]":
     if cells.dtype == bool:
         return pd.Series(recoded(cells.to_numpy(np.int8), pd.Index(["false", "true"])), cells.index, copy=False)
-    if cells.dtype == TEXT and len(cells) > _MANY and 2 * cells.head(_MANY).nunique() > _MANY:
+    is_quick_to_spell = cells.dtype == TEXT or cells.dtype.kind in "iu"
+    if is_quick_to_spell and len(cells) > _MANY and 2 * cells.head(_MANY).nunique() > _MANY:
         return as_stripped_text(cells)
     texts = as_text(cells)
     if len(categories_of(texts)) > max(_MANY, len(cells) / 2):

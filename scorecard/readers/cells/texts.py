@@ -37,6 +37,8 @@ def as_stripped_text(cells: "pd.Series[Any]") -> "pd.Series[str]":
     """The same, spelled out in every row and without the space around it."""
     if cells.dtype == TEXT:
         return cells.fillna("").str.strip()
+    if cells.dtype.kind in "iu":  # millions of ids would take a gigabyte as Python's texts
+        return pd.Series(pd.array(pa.array(cells).cast(pa.large_string()), dtype=TEXT), cells.index).fillna("")
     texts = as_text(cells)
     return pd.Series(categories_of(texts).str.strip().array.take(codes_of(texts)), cells.index)
 
