@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from scorecard.base import limits
 from scorecard.base.categories import TEXT
 from scorecard.base.errors import Problems
 from scorecard.base.wording import quoted
 from scorecard.readers.cells.arrow_texts import may_be_no_name
-from scorecard.readers.cells.texts import as_name, as_names, as_text, converted
+from scorecard.readers.cells.texts import as_name, as_names, as_stripped_text, as_text, converted
 from scorecard.readers.table import Table
 
 _BETWEEN_PARTS = " / "
@@ -32,7 +31,7 @@ def trial_ids(table: Table, columns: list[str], problems: Problems) -> "pd.Serie
     """Ids that may all differ stay text, since making categories of millions takes minutes."""
     ids = table.cells[columns[0]]
     if len(columns) == 1 and ids.dtype.kind in "iu" and not ids.hasnans and ids.iloc[:100_000].nunique() > _FEW_IDS:
-        return pd.Series(pd.array(pa.array(ids).cast(pa.large_string()), dtype=TEXT), index=ids.index)
+        return as_stripped_text(ids)
     if len(columns) > 1 or ids.dtype != "str":
         return ids_from(table, columns, "trial", problems)
     ids = ids.fillna("") if ids.hasnans else ids
